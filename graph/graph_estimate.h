@@ -168,7 +168,7 @@ struct GraphEstimate {
   std::map<std::string, int64_t> dims;
   Model model = Model::kCalibrated;
   int threads = 0;
-  bool tf32 = false;
+  bool tf32 = false;  // Whether TF32 was asked for, or is the runtime's default for most of the f32 MACs.
   std::optional<DType> dtype, weight_dtype;
   double link_gb_per_sec = 0;  // As it was given, or else that of the kind of link which carries the most bytes.
 

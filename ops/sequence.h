@@ -11,16 +11,26 @@ namespace opcost::internal {
 
 bool SameTensor(const Tensor& a, const Tensor& b);
 
-struct Operand;
+class Sequence;
+
+// A tensor, or a sequence and its Storage().
+struct Operand {
+  Tensor tensor;
+  std::shared_ptr<const Sequence> sequence = nullptr;
+};
+
+Operand OperandOf(Sequence sequence);
 
 // Keeps runs of equal elements, so a long list of one shape is small.
 class Sequence {
  public:
+  // Small, since every trip of a loop keeps its own copy of a list's runs.
   struct Run {
-    std::shared_ptr<const Tensor> element;
+    // It may be a sequence itself, as in the gradient of a loop in a loop.
+    std::shared_ptr<const Operand> element;
     int64_t length;
-    // Set if the elements are sequences themselves, as in the gradient of a loop in a loop.
-    std::shared_ptr<const Sequence> nested = nullptr;
+
+    const Tensor& tensor() const { return element->tensor; }
   };
 
   // `blank` stands for an element that was never written.
@@ -46,6 +56,7 @@ class Sequence {
   // One vector that is as large as all the elements.
   Tensor Storage() const;
 
+  friend Operand OperandOf(Sequence sequence);
   friend bool operator==(const Sequence& a, const Sequence& b);
 
  private:
@@ -57,13 +68,5 @@ class Sequence {
   Count length_;
   std::vector<Run> runs_;
 };
-
-// A tensor, or a sequence and its Storage().
-struct Operand {
-  Tensor tensor;
-  std::shared_ptr<const Sequence> sequence = nullptr;
-};
-
-Operand OperandOf(Sequence sequence);
 
 }  // namespace opcost::internal

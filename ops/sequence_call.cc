@@ -10,9 +10,9 @@ std::optional<Values> JoinedValues(const Sequence& sequence, const Shape& shape)
   if (!shape.known() || shape.elements() > kMaxConstantElements || sequence.length() > kMaxConstantElements) return {};
   Values values;
   for (const Sequence::Run& run : sequence.runs()) {
-    if (!run.element->value) return std::nullopt;
+    if (!run.tensor().value) return std::nullopt;
     for (int64_t i = 0; i < run.length; ++i) {
-      values.insert(values.end(), run.element->value->begin(), run.element->value->end());
+      values.insert(values.end(), run.tensor().value->begin(), run.tensor().value->end());
     }
   }
   if (shape.elements() != static_cast<int64_t>(values.size())) return std::nullopt;
@@ -41,7 +41,7 @@ Tensor SequenceCall::Element(const Sequence& sequence, std::optional<int64_t> in
   if (!sequence.uniform()) assumptions.Add(Assumption::kDataDependentShape);
   const Tensor* largest = &sequence.at(0);
   for (const Sequence::Run& run : sequence.runs()) {
-    if (run.element->shape.elements() > largest->shape.elements()) largest = run.element.get();
+    if (run.tensor().shape.elements() > largest->shape.elements()) largest = &run.tensor();
   }
   return {largest->dtype, largest->shape};
 }
@@ -60,7 +60,7 @@ Tensor SequenceCall::Joined(const Sequence& sequence, int64_t axis, bool new_axi
   bool known = true;
   Dims dims = first.shape.dims();
   for (const Sequence::Run& run : sequence.runs()) {
-    const Shape& shape = run.element->shape;
+    const Shape& shape = run.tensor().shape;
     Dims others = shape.dims();
     if (!new_axis && shape.rank() == rank) others[axis] = dims[axis];
     if (shape.known() && first.shape.known() && others != dims) {

@@ -31,7 +31,7 @@ CorrectionTable::Reading CorrectionTable::Read(const Position& at) const {
 
 void CorrectionTable::Add(int cell, int value) {
   if (value == 0) return;
-  cells_.resize(kCellCount);
+  if (empty()) cells_.resize(kCellCount);
   cells_[cell] = static_cast<int16_t>(std::clamp(cells_[cell] + value, -kLargestCell, kLargestCell));
 }
 

@@ -73,9 +73,11 @@ absl::StatusOr<Fit> CatalogFit(absl::string_view name, const Formulas& formulas,
   FitRecord& record = *google::protobuf::Arena::Create<FitRecord>(&arena);
   for (const EmbeddedRecord& embedded : EmbeddedFits()) {
     if (embedded.name != name || !record.ParseFromArray(embedded.bytes.data(), embedded.bytes.size())) continue;
-    absl::StatusOr<Fit> fit = FitIn(record, formulas);
-    if (record.formulas() != version) fit = BadInput("it belongs to version ", record.formulas(), " of the formulas");
-    return fit.ok() ? fit : At(absl::StrCat("the fit '", name, "' is out of date"), fit.status());
+    absl::StatusOr<Fit> fit = record.formulas() == version
+                                  ? FitIn(record, formulas)
+                                  : BadInput("it belongs to version ", record.formulas(), " of the formulas");
+    if (fit.ok()) return fit;
+    return At(absl::StrCat("the fit '", name, "' is out of date"), fit.status());
   }
   return BadInput("the library has no fit '", name, "'");
 }

@@ -8,6 +8,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -28,8 +29,7 @@ constexpr absl::string_view kIdleWords = "cpu cuda device exec execution gpu in 
 constexpr absl::string_view kStatistics[] = {"median p50", "mean avg average", "min best"};
 
 bool IsAmong(absl::string_view word, absl::string_view words) {
-  const std::vector<absl::string_view> each = absl::StrSplit(words, ' ');
-  return absl::c_linear_search(each, word);
+  return absl::StrContains(words, word) && absl::c_linear_search(absl::StrSplit(words, ' '), word);
 }
 
 // 0 if it is no unit.

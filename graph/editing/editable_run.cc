@@ -24,6 +24,7 @@ void RestoreNames(Map& names, const Changes& changes) {
 
 }  // namespace
 
+// A placed run has been handled, but keeps no strides: only edits need them.
 EditableRun::EditableRun(PlacedRun placed, const HandlingRules& rules)
     : placed_(std::move(placed)), rules_(rules), lying_(Handle(rules, placed_.run)) {
   for (size_t id = 0; id < run().steps.size(); ++id) {

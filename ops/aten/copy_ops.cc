@@ -98,8 +98,6 @@ Shape Pad(OpCall& op) {
   return dims;
 }
 
-void CountMirroredPad(OpCall& op, Work& work) { CountPad(op, work, /*zero_border=*/false); }
-
 void CountFilledPad(OpCall& op, Work& work) {
   const bool adds_zeros = op.attr().Text("mode", "constant") == "constant" && op.attr().Real("value") == 0;
   CountPad(op, work, adds_zeros && OnlyWidensImages(op, Pads(op)));

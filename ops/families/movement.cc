@@ -80,6 +80,8 @@ void CountPad(OpCall& op, Work& work, bool zero_border) {
   std::get<MovementGeometry>(work.geometry).zero_border = zero_border;
 }
 
+void CountMirroredPad(OpCall& op, Work& work) { CountPad(op, work, /*zero_border=*/false); }
+
 bool OnlyWidensImages(const OpCall& op, absl::Span<const int64_t> pads) {
   const bool crops = std::any_of(pads.begin(), pads.end(), [](int64_t pad) { return pad < 0; });
   return !crops && op.in(0).dim(0) == op.out(0).dim(0) && op.in(0).dim(1) == op.out(0).dim(1);

@@ -14,6 +14,7 @@ void CountView(OpCall& op, Work& work);
 void CountCopy(OpCall& op, Work& work);
 // A copy in runs that end at the innermost axis that grows. `zero_border` is as in MovementGeometry.
 void CountPad(OpCall& op, Work& work, bool zero_border);
+void CountMirroredPad(OpCall& op, Work& work);
 // Whether a padding crops nothing, and leaves the batch and the channels alone. The channels come first.
 bool OnlyWidensImages(const OpCall& op, absl::Span<const int64_t> pads);
 void CountFill(OpCall& op, Work& work);

@@ -119,8 +119,6 @@ void CountFilledPad(OpCall& op, Work& work) {
   CountPad(op, work, /*zero_border=*/!op.has_input(2) || folding::ScalarOf(op.input(2)) == 0);
 }
 
-void CountMirroredPad(OpCall& op, Work& work) { CountPad(op, work, /*zero_border=*/false); }
-
 Shape OfFirstValue(OpCall& op) { return ShapeFromInput(op, 0); }
 
 Shape BroadcastTo(OpCall& op) {

@@ -12,6 +12,15 @@ from pathlib import Path
 from seeds import ROOT, SEEDS, dictionary
 
 FUZZER = ROOT / "bazel-asan-bin/tests/fuzz/fuzzer"
+LIBFUZZER_FLAGS = [
+    "-dict=words",
+    "-max_len=65536",
+    # An input at one of the limits takes seconds and a gigabyte, and the sanitizers multiply both.
+    "-timeout=120",
+    "-rss_limit_mb=4096",
+    # Else a few such inputs take most of the time.
+    "-entropic_scale_per_exec_time=1",
+]
 
 
 def prepare(target: str, folder: Path) -> None:
@@ -24,7 +33,7 @@ def prepare(target: str, folder: Path) -> None:
 
 
 def fuzz(target: str, folder: Path, flags: list[str]) -> bool:
-    command = [str(FUZZER), f"--target={target}", "-dict=words", "-timeout=20", "-max_len=65536", *flags, "corpus"]
+    command = [str(FUZZER), f"--target={target}", *LIBFUZZER_FLAGS, *flags, "corpus"]
     with (folder / "log").open("wb") as log:
         clean = subprocess.run(command, cwd=folder, stdout=log, stderr=log).returncode == 0
     print(f"{target}: {'nothing found' if clean else 'FOUND something'}; see {folder / 'log'}", flush=True)
