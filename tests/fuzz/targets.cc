@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "opcost/api/device_lookup.h"
 #include "opcost/api/graph_job.h"
 #include "opcost/api/llm_job.h"
 #include "opcost/api/op_job.h"
@@ -27,6 +28,7 @@
 #include "opcost/ops/dialects.h"
 #include "opcost/ops/folding/elements.h"
 #include "opcost/ops/op_info.h"
+#include "opcost/profile/cost_model.h"
 #include "opcost/profile/profile_messages.h"
 #include "opcost/proto/cost_graph.pb.h"
 #include "opcost/proto/op_log.pb.h"
@@ -90,6 +92,10 @@ bool Estimate(const absl::StatusOr<Graph>& graph, absl::string_view bytes) {
   options.estimator = Pick(Estimators(), bytes).options();
   options.find_largest_batch = bytes.size() % 11 == 0;
   if (bytes.size() % 5 == 0) options.dtype = DType::kF16;
+  if (bytes.size() % 17 == 0) options.estimator.runtime = *ParseRuntime("pytorch-eager");
+  if (bytes.size() % 17 == 1) options.estimator.runtime = *ParseRuntime("torch-compile");
+  if (bytes.size() % 19 == 0) options.autocast = DType::kBF16;
+  if (bytes.size() % 23 == 0) options.weight_dtype = DType::kI4;
   const absl::StatusOr<GraphEstimate> estimate = EstimateGraph(*graph, options);
   if (!estimate.ok()) return false;
   for (const NodeEstimate& node : estimate->nodes) RequireSound(node);
@@ -109,16 +115,20 @@ bool ModelFile(absl::string_view bytes) { return Estimate(ParseGraph(bytes), byt
 
 bool RecordedStep(absl::string_view bytes) { return Estimate(ParseRecordedStep(bytes), bytes); }
 
-// Every path stands for one small model, so that no file is opened.
-bool GraphTimings(absl::string_view bytes) {
+absl::StatusOr<Graph> SmallModel() {
   static const auto* const model = new absl::StatusOr<Graph>(ParseGraph(R"(
       node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }
              attr { key: "shape" value { shape { dim { size: -1 name: "batch" } dim { size: 8 } } } } }
       node { name: "y" op: "MatMul" input: "x" input: "x" attr { key: "transpose_b" value { b: true } } })"));
-  Require(model->ok(), "the model of the timings cannot be read");
+  Require(model->ok(), "the small model cannot be read");
+  return *model;
+}
+
+// Every path stands for the small model, so that no file is opened.
+bool GraphTimings(absl::string_view bytes) {
   if (!LooksLikeGraphTimings(bytes)) return false;
   bool any = false;
-  for (TimedGraphRecord& record : ParseGraphTimings(bytes, "", [](const std::string&) { return *model; })) {
+  for (TimedGraphRecord& record : ParseGraphTimings(bytes, "", [](const std::string&) { return SmallModel(); })) {
     if (!record.timed.ok()) continue;
     TimedGraph& timed = *record.timed;
     timed.options.estimator = Pick(Estimators(), bytes).options();
@@ -157,11 +167,14 @@ bool Show(const Profile& profile, absl::string_view bytes) {
   RequirePlainText(ProfileTimeline(profile, 0));
   RequireReadable(CostGraphOf(profile));
   MeasurementsOf(profile);
+  CostModel times;
+  RecordProfile(profile, times);
   return true;
 }
 
 // The same bytes are also tried as an op log, for a run that has one node.
 bool ProfileFile(absl::string_view bytes) {
+  LooksLikeProfile(bytes);
   absl::StatusOr<Profile> profile = ParseProfile(bytes);
   OpLogProto log;
   if (!profile.ok()) {
@@ -177,6 +190,7 @@ bool ProfileFile(absl::string_view bytes) {
 bool OpFile(absl::string_view bytes) {
   const absl::StatusOr<std::vector<OpRecord>> records = ParseOps(bytes);
   if (!records.ok()) return false;
+  NoteOnOtherKeys(*records);
   EstimatorOptions options = Pick(Estimators(), bytes).options();
   for (const OpRecord& record : *records) {
     if (record.performance.ok()) ToMeasurement(*record.performance, *options.device, {}).IgnoreError();
@@ -194,6 +208,16 @@ bool OpFile(absl::string_view bytes) {
   return true;
 }
 
+void PriceLadders(const EstimatorOptions& options, absl::string_view bytes) {
+  constexpr DType kDTypes[] = {DType::kF32, DType::kF16, DType::kI8, DType::kF64, DType::kBF16};
+  const absl::StatusOr<BoundEstimator> estimator = BoundEstimator::Create(options);
+  if (!estimator.ok()) return;
+  for (const sized::Ladder& ladder : sized::Ladders()) {
+    const absl::StatusOr<Costs> costs = estimator->PredictCosts(ladder.op(Pick(kDTypes, bytes), 8));
+    if (costs.ok()) RequireSound(*costs);
+  }
+}
+
 bool DeviceFile(absl::string_view bytes) {
   const absl::StatusOr<DeviceSpec> spec = ParseDeviceJson(bytes);
   if (!spec.ok()) return false;
@@ -201,14 +225,17 @@ bool DeviceFile(absl::string_view bytes) {
   if (!device.ok()) return false;
   Require(ParseDeviceJson(DeviceJson(*spec)).ok(), "a device that cannot be read back");
   RequirePlainText(RenderDevice(*device, Format::kTable));
-  constexpr DType kDTypes[] = {DType::kF32, DType::kF16, DType::kI8, DType::kF64, DType::kBF16};
+  DeviceWarning(*device);
+  GraphOptions options;
+  options.estimator = {Model::kCalibrated, Runtime::kDefault, *device};
+  if (!spec->calibrations().empty()) {
+    options.estimator.runtime = ParseRuntime(Pick(spec->calibrations(), bytes).runtime()).value_or(Runtime::kDefault);
+    const absl::StatusOr<GraphEstimate> estimate = EstimateGraph(*SmallModel(), options);
+    if (estimate.ok()) RequireSound(estimate->total);
+  }
   for (Model model : {Model::kClassic, Model::kPeak, Model::kCalibrated}) {
-    const absl::StatusOr<BoundEstimator> estimator = BoundEstimator::Create({model, Runtime::kDefault, *device});
-    if (!estimator.ok()) continue;
-    for (const sized::Ladder& ladder : sized::Ladders()) {
-      const absl::StatusOr<Costs> costs = estimator->PredictCosts(ladder.op(Pick(kDTypes, bytes), 8));
-      if (costs.ok()) RequireSound(*costs);
-    }
+    options.estimator.model = model;
+    PriceLadders(options.estimator, bytes);
   }
   return true;
 }
@@ -261,6 +288,7 @@ bool Counters(absl::string_view bytes) {
   }
   const absl::StatusOr<OpInfo> info = ParseTypedOp(words[0], inputs, attributes);
   if (!info.ok()) return false;
+  CheckSpelling(*info).IgnoreError();
   Op op = OpFromProto(*info, OpKind::Find(words[0]));
   op.outputs = outputs;
   if (op.kind.known()) Evaluate(ViewOf(op));

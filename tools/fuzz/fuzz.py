@@ -25,10 +25,9 @@ LIBFUZZER_FLAGS = [
 
 def prepare(target: str, folder: Path) -> None:
     corpus = folder / "corpus"
-    if not corpus.exists():
-        corpus.mkdir(parents=True)
-        for seed in SEEDS[target]():
-            (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    corpus.mkdir(parents=True, exist_ok=True)
+    for seed in SEEDS[target]():
+        (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     (folder / "words").write_text(dictionary(target))
 
 

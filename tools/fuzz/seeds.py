@@ -12,6 +12,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import small_models
+from wire import payloads
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -29,29 +32,31 @@ def raw_strings(test: str) -> list[bytes]:
     return re.findall(rb'R"\((.*?)\)"', (ROOT / test).read_bytes(), re.DOTALL)
 
 
-def payloads(message: bytes) -> Iterator[tuple[int, bytes]]:
-    """The numbers and contents of a binary message's fields, up to the first that has no length."""
-    at = 0
-    while at < len(message) and message[at] & 7 == 2:
-        number, size, shift = message[at] >> 3, 0, 0
-        while True:
-            at += 1
-            size |= (message[at] & 0x7F) << shift
-            shift += 7
-            if message[at] < 0x80:
-                break
-        yield number, message[at + 1 : at + 1 + size]
-        at += 1 + size
+def typed_onnx_ops() -> list[str]:
+    examples = re.findall(
+        r"^([\w.:]+ .*) ->", (ROOT / "tests/data/onnx_schemas/examples.txt").read_text(), re.MULTILINE
+    )
+    return examples + typed_ops("tests/onnx/ops_test.cc")
+
+
+def typed_ops(test: str) -> list[str]:
+    return re.findall(r'\("([\w.:]+ [^"]*\d[^"]*)"', (ROOT / test).read_text())
 
 
 def onnx() -> Iterator[bytes]:
     for packed in files("tests/data/onnx_node_cases/*.gz"):
         for _, case in payloads(gzip.decompress(packed)):
             yield dict(payloads(case))[2]
+    yield from map(small_models.onnx_of_typed_op, typed_onnx_ops())
+    yield small_models.onnx_with_sparse_weight()
 
 
 def tensorflow() -> Iterator[bytes]:
-    return files("tests/data/tf/graphs/*.pb", "tests/data/tf/rnn_while.pb", "tests/data/tf/*.pbtxt")
+    yield from files("tests/data/tf/graphs/*.pb", "tests/data/tf/rnn_while.pb", "tests/data/tf/*.pbtxt")
+    yield from raw_strings("tests/formats/tensorflow_reader_test.cc")
+    yield small_models.saved_model()
+    for op in re.findall(r'OnSequences\("(\w+)"', (ROOT / "ops/tensorflow/sequence_ops.cc").read_text()):
+        yield from small_models.tensorflow_of_list_op(op)
 
 
 def pt2() -> Iterator[bytes]:
@@ -137,7 +142,7 @@ def recorded_step() -> Iterator[bytes]:
 
 
 def device() -> Iterator[bytes]:
-    yield from files("tests/data/cpu/zen3/fitted/onnxruntime.json")
+    yield from files("tests/data/cpu/zen3/fitted/onnxruntime.json", "tests/data/stored/*.json")
     yield b'{"based_on": "h100", "id": "mine"}'
     command = [str(ROOT / "bazelw"), "run", "--config=asan", "//cli:opcost", "--", "devices", "--format=json"]
     for spec in json.loads(subprocess.check_output(command, cwd=ROOT))["devices"]:
@@ -168,6 +173,8 @@ def counters() -> Iterator[bytes]:
         words += [f">{typed_tensor(output)}" for output in op.get("outputs", [])]
         words += [f"{name}={typed_attribute(value)}" for name, value in op.get("attr", {}).items()]
         yield " ".join(words).encode()
+    yield from (text.encode() for text in typed_onnx_ops())
+    yield from (f"aten::{text}".encode() for text in typed_ops("tests/aten/ops_test.cc"))
     pick = random.Random(1)
     operands = [
         "4x4",
