@@ -1,4 +1,5 @@
 // The model against recorded runs of //benchmarks:kernel_benchmark, on shapes that its terms were not fitted to.
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,15 @@ TEST_P(CpuAccuracyTest, OneDnnAndEigen) {
     const double on_two = GetParam() == "icelake" && runtime == Runtime::kEigen ? 20 : 15;
     EXPECT_LE(ScoreRecording(GetParam(), runtime, 1).median_error, 15) << RuntimeName(runtime);
     EXPECT_LE(ScoreRecording(GetParam(), runtime, 2).median_error, on_two) << RuntimeName(runtime);
+  }
+}
+
+TEST(CpuThatWasNeverFitted, IsPredictedFromItsCalibration) {
+  for (const Runtime runtime : {Runtime::kOnnxRuntime, Runtime::kOneDnn, Runtime::kEigen}) {
+    const Score on_one = ScoreRecording("zen1", runtime, 1), on_two = ScoreRecording("zen1", runtime, 2);
+    EXPECT_LE(on_one.median_error, runtime == Runtime::kOnnxRuntime ? 11 : 18) << RuntimeName(runtime);
+    EXPECT_LE(on_two.median_error, runtime == Runtime::kEigen ? 30 : 18) << RuntimeName(runtime);
+    EXPECT_GE(std::min(on_one.coverage, on_two.coverage), 70) << RuntimeName(runtime);
   }
 }
 
