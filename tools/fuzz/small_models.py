@@ -13,10 +13,21 @@ def onnx_model(graph: bytes, domain: str = "") -> bytes:
     return field(1, 10) + field(7, graph) + opsets
 
 
+def split_tensor(typed: str) -> tuple[str, list[int], str]:
+    """The dtype, the sizes and the values of "[DTYPE:]SHAPE[=VALUES]"."""
+    head, _, values = typed.partition("=")
+    dtype, _, shape = head.rpartition(":")
+    return dtype, [int(size) for size in re.findall(r"\d+", shape)], values
+
+
+def onnx_input(name: str, typed: str) -> bytes:
+    dtype, dims, _ = split_tensor(typed)
+    shape = field(1, *(field(1, size) for size in dims))
+    return field(1, name) + field(2, field(1, field(1, ONNX_DTYPES.get(dtype, 1)) + field(2, shape)))
+
+
 def onnx_weight(name: str, typed: str) -> bytes:
-    dtype, _, rest = typed.rpartition(":")
-    shape, _, values = rest.partition("=")
-    dims = [int(size) for size in re.findall(r"\d+", shape)]
+    dtype, dims, values = split_tensor(typed)
     integers = [int(value) for value in re.findall(r"-?\d+", values)] if dtype in ("int32", "int64") else []
     data = field(7 if dtype == "int64" else 5, *integers)
     return field(1, *dims) + field(2, ONNX_DTYPES.get(dtype, 1)) + data + field(8, name)
@@ -45,12 +56,6 @@ def onnx_of_typed_op(text: str) -> bytes:
             node += field(1, f"x{index}")
             graph += field(5, onnx_weight(f"x{index}", word)) if index else field(11, onnx_input("x0", word))
     return onnx_model(field(1, node) + graph + field(12, field(1, "y")), domain)
-
-
-def onnx_input(name: str, typed: str) -> bytes:
-    dtype, _, shape = typed.partition("=")[0].rpartition(":")
-    dims = field(1, *(field(1, int(size)) for size in re.findall(r"\d+", shape)))
-    return field(1, name) + field(2, field(1, field(1, ONNX_DTYPES.get(dtype, 1)) + field(2, dims)))
 
 
 def onnx_with_sparse_weight() -> bytes:
